@@ -3,34 +3,32 @@
 # builtins alone, fails because something has changed. Each word here costs every new shell time,
 # so what can wait is in late.bash.
 
-_cudaenv_run() {
+# Runs what cudaenv prints, unless it fails. Without `exec` the subshell would fork again.
+_cudaenv_eval() {
+	local code
 	[[ -x $_cudaenv_program ]] || _cudaenv_program=cudaenv
-	CUDAENV_SHELL=bash command "$_cudaenv_program" "$@"
+	code=$(exec "$_cudaenv_program" "$@") && eval "$code"
 }
 
 # Returns its argument, so that the caller's $? survives.
 _cudaenv_hook() {
-	_cudaenv_look || eval "$(_cudaenv_run hook bash -- "$_cudaenv_memory")"
+	_cudaenv_look || _cudaenv_eval hook bash -- "$_cudaenv_memory" || :
 	return "$1"
 }
 
-# Runs a function of late.bash, which replaces this one.
-_cudaenv_late() { eval "$(_cudaenv_run init bash --late || echo return $?)"; "$@"; }
-function cudaenv { _cudaenv_late cudaenv "$@"; }
+# late.bash replaces these two. The quotes keep an alias out.
+function cudaenv { _cudaenv_eval init bash --late && 'cudaenv' "$@"; }
+_cudaenv_complete() { _cudaenv_eval init bash --late && _cudaenv_complete "$@"; }
 complete -F _cudaenv_complete cudaenv
-_cudaenv_complete() { _cudaenv_late _cudaenv_complete "$@"; }
 
-# So that `cd other && nvcc` is right. Another tool's wrapper stays in the chain. The first
-# release's hook has set _cudaenv_seen.
-if [[ ! ${_cudaenv_hooks-}${_cudaenv_seen-} ]]; then
-	if declare -F cd || declare -F pushd || declare -F popd; then
-		_cudaenv_late _cudaenv_chain
-	else
-		function cd { builtin cd "$@" && _cudaenv_hook 0; }
-		function pushd { builtin pushd "$@" && _cudaenv_hook 0; }
-		function popd { builtin popd "$@" && _cudaenv_hook 0; }
-	fi
-fi >/dev/null
+# So that `cd other && nvcc` is right. Unlike -F, +t finds a function without printing it.
+if declare -f +t cd || declare -f +t pushd || declare -f +t popd; then
+	_cudaenv_eval init bash --late && _cudaenv_chain
+else
+	function cd { builtin cd "$@" && _cudaenv_hook 0; }
+	function pushd { builtin pushd "$@" && _cudaenv_hook 0; }
+	function popd { builtin popd "$@" && _cudaenv_hook 0; }
+fi
 
 # PROMPT_COMMAND may be exported to a shell that lacks these functions. An array cannot be.
 _cudaenv_hooks=(_cudaenv_hook)

@@ -1,7 +1,10 @@
 # shellcheck shell=bash
 # The rest of the hook for bash, which a shell reads when it first needs it.
 
-_cudaenv_late() { "$@"; }
+_cudaenv_run() {
+	[[ -x $_cudaenv_program ]] || _cudaenv_program=cudaenv
+	CUDAENV_SHELL=bash command "$_cudaenv_program" "$@"
+}
 
 function cudaenv {
 	local code status=0
@@ -18,8 +21,11 @@ function cudaenv {
 	_cudaenv_hook "$status"
 }
 
+# Keeps another tool's wrapper in the chain, and adds ours once. The first release's hook has set
+# _cudaenv_seen.
 _cudaenv_chain() {
 	local name inner
+	[[ ! ${_cudaenv_hooks-}${_cudaenv_seen-} ]] || return 0
 	for name in cd pushd popd; do
 		inner="builtin $name"
 		if declare -F $name >/dev/null; then

@@ -128,11 +128,8 @@ static void add_path(struct look *look, const struct platform *platform, const c
 /* Defines the function: it reads the files, and then runs `last`. */
 static void define(const struct look *look, const char *last, struct strbuf *out)
 {
-	strbuf_add(out, "_cudaenv_look(){ ");
-	if (look->files)
-		strbuf_addf(out, "{ local IFS=%s\n%s} 2>/dev/null\n", look->locals.data,
-			    look->reads.data);
-	strbuf_addf(out, "%s\n}\n", last);
+	strbuf_addf(out, "_cudaenv_look(){ local IFS=%s\n%s%s\n} 2>&-\n",
+		    strbuf_text(&look->locals), strbuf_text(&look->reads), last);
 }
 
 /* The watched variables' values, as one word; with an `env`, of those that it has. */

@@ -27,6 +27,7 @@ pick() {
 	SH=$1
 	case $SH in
 	bash) START=(bash --norc -i) LOAD='eval "$(cudaenv init bash)"' ACTIVATE=". $T/venv/bin/activate" ;;
+	bash-4) need_conda && pick bash && START[0]=$CACHE/conda/bash-4/bin/bash ;;
 	zsh) START=(zsh -f -i) LOAD='eval "$(cudaenv init zsh)"' ACTIVATE=". $T/venv/bin/activate" ;;
 	fish)
 		mkdir -p "$HOME/.local/share/fish/generated_completions"
@@ -158,6 +159,7 @@ says_once_and_idles() {
 }
 
 @test "bash switches by directory, and leaves no trace" { pick bash && switches; }
+@test "bash 4 switches by directory, and leaves no trace" { pick bash-4 && switches; }
 @test "zsh switches by directory, and leaves no trace" { pick zsh && switches; }
 @test "fish switches by directory, and leaves no trace" { pick fish && switches; }
 @test "pwsh switches by directory, and leaves no trace" { pick pwsh && switches; }
@@ -216,6 +218,32 @@ says_once_and_idles() {
 			for i in 1 2 3; do eval "$PROMPT_COMMAND"; done' "$before"
 		assert_equal "$(cat "$T/calls")" hook
 	done
+}
+
+@test "the bash hook, loaded twice, wraps cd once and in silence, and passes an alias's words once" {
+	run -0 bash -O expand_aliases -ec 'alias cudaenv="cudaenv exec"
+		cd() { builtin cd "$@" && echo wrapped; }
+		for i in 1 2; do eval "$(\cudaenv init bash)"; done
+		cudaenv 12.4 -- nvcc
+		_cudaenv_hook() { echo hooked; }
+		cd a'
+	assert_equal "$output" $'nvcc 12.4.1\nwrapped\nhooked'
+}
+
+@test "the bash hook runs nothing of a cudaenv that fails, and outlives it under set -e" {
+	printf '#!/bin/sh\necho "echo half an answer"\nexit 3\n' >"$T/bin/failing"
+	chmod +x "$T/bin/failing"
+	run -0 bash -ec 'eval "$(cudaenv init bash)"; _cudaenv_program=$T/bin/failing
+		cd a; cudaenv list || echo "failed with $?"'
+	assert_equal "$output" 'failed with 3'
+}
+
+@test "bash's prompt is silent about a pin that it cannot read, and keeps standard error" {
+	need_root
+	chmod 600 a/.cuda-version
+	cd a
+	run -0 as_user 4242 bash -c 'eval "$(cudaenv init bash)"; eval "$PROMPT_COMMAND"; echo open >&2'
+	assert_equal "$(grep -c 'Permission denied' <<<"$output") ${lines[-1]}" '1 open'
 }
 
 @test "the hook notices a switched link, and a toolkit upgraded in place" {
