@@ -76,7 +76,7 @@ static int find_one(const struct context *ctx, const char *word, struct strlist 
 	}
 	if (candidates.count && !suffix)
 		return fail(err, "%s belongs to a site, which is read-only", title);
-	fail(err, "%s is not installed", title);
+	fail(err, "%s%s is not installed", title, suffix ?: "");
 	return fail_hint(err, "see 'cudaenv list'");
 }
 

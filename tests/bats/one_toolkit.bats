@@ -223,6 +223,6 @@ locked_project() {
 
 @test "uninstall takes a variant by whole numbers" {
 	cudaenv install 12.4 cudnn@8.9
-	assert_fails 1 'is not installed' cudaenv uninstall cudnn@8.9.7.29-cuda1
+	assert_fails 1 'cuDNN 8.9.7.29-cuda1 is not installed' cudaenv uninstall cudnn@8.9.7.29-cuda1
 	cudaenv uninstall cudnn@8.9.7.29-cuda12
 }
