@@ -4,9 +4,9 @@
  *	2:PATH,#1.5e0f3c2a,+/tree/bin,^1.9b41d7e0.0,-/opt/cuda/bin,@cuda/12.0|CUDA_HOME,!/tree
  *
  * A single path has its earlier value (=) and its new one (!). A list has the number and the hash
- *of the entries that stayed (#), those that were put in front (+), and those that were taken out
- *(-), each after its place (^). An environment module may own (@) what was taken out. The fields of
- * struct record explain the rest. Text is percent-encoded.
+ * of the entries that stayed (#), those that were put in front (+), and those that were taken out
+ * (-), each after its place (^). An environment module may own (@) what was taken out. The fields
+ * of struct record explain the rest. Text is percent-encoded.
  *
  * Format 1 had a list's whole earlier value (=), and no places. It is still read. */
 #pragma once
