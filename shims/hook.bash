@@ -3,7 +3,8 @@
 # builtins alone, fails because something has changed. Each word here costs every new shell time,
 # so what can wait is in late.bash.
 
-# Runs what cudaenv prints, unless it fails. Without `exec` the subshell would fork again.
+# Runs what cudaenv prints, unless it fails. `exec` passes over the function of that name, and
+# spares bash 4 a fork.
 _cudaenv_eval() {
 	local code
 	[[ -x $_cudaenv_program ]] || _cudaenv_program=cudaenv
@@ -21,9 +22,10 @@ function cudaenv { _cudaenv_eval init bash --late && 'cudaenv' "$@"; }
 _cudaenv_complete() { _cudaenv_eval init bash --late && _cudaenv_complete "$@"; }
 complete -F _cudaenv_complete cudaenv
 
-# So that `cd other && nvcc` is right. Unlike -F, +t finds a function without printing it.
+# So that `cd other && nvcc` is right. Unlike -F, +t finds a function without printing it. A hook
+# that was loaded before has set _cudaenv_hooks, or in the first release _cudaenv_seen.
 if declare -f +t cd || declare -f +t pushd || declare -f +t popd; then
-	_cudaenv_eval init bash --late && _cudaenv_chain
+	[[ ${_cudaenv_hooks-}${_cudaenv_seen-} ]] || { _cudaenv_eval init bash --late && _cudaenv_chain; }
 else
 	function cd { builtin cd "$@" && _cudaenv_hook 0; }
 	function pushd { builtin pushd "$@" && _cudaenv_hook 0; }

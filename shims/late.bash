@@ -21,11 +21,9 @@ function cudaenv {
 	_cudaenv_hook "$status"
 }
 
-# Keeps another tool's wrapper in the chain, and adds ours once. The first release's hook has set
-# _cudaenv_seen.
+# Keeps another tool's wrapper in the chain.
 _cudaenv_chain() {
 	local name inner
-	[[ ! ${_cudaenv_hooks-}${_cudaenv_seen-} ]] || return 0
 	for name in cd pushd popd; do
 		inner="builtin $name"
 		if declare -F $name >/dev/null; then

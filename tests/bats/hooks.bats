@@ -230,6 +230,12 @@ says_once_and_idles() {
 	assert_equal "$output" $'nvcc 12.4.1\nwrapped\nhooked'
 }
 
+@test "each loading of the bash hook starts one process" {
+	strace -f -o "$T/trace" -e trace=execve \
+		bash -c 'for i in 1 2; do eval "$("$0" init bash)"; done' "$RELEASE/cudaenv"
+	assert_equal "$(grep -c 'execve("[^"]*/cudaenv"' "$T/trace")" 2
+}
+
 @test "the bash hook runs nothing of a cudaenv that fails, and outlives it under set -e" {
 	printf '#!/bin/sh\necho "echo half an answer"\nexit 3\n' >"$T/bin/failing"
 	chmod +x "$T/bin/failing"
